@@ -1,14 +1,16 @@
 """`melseg bench`"""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, cast
 
 from melseg.cli import options
 from melseg.cli.console import Failures, Progress, choose_format, complain, write
 from melseg.cli.declare import Argument, Option
-from melseg.core.errors import MelsegError
+from melseg.core.errors import MelsegError, UsageError
 from melseg.core.types import Level
 from melseg.evaluation import Report, benchmark
+from melseg.evaluation.benchmark import Submit
 from melseg.export.report import REPORT_FORMATS
 from melseg.metrics import MEASURES, Protocol
 
@@ -87,6 +89,10 @@ def bench(
         Option("-f", "--format", metavar="FORMAT", help="table, json, csv, markdown, latex, html."),
     ] = None,
     output: options.OutputOption = None,
+    jobs: Annotated[
+        int,
+        Option("-j", "--jobs", metavar="N", min=0, help="Detectors at once; 0 is one a core."),
+    ] = 1,
     scheduler: options.SchedulerOption = None,
 ) -> None:
     """Score detectors against the phrases that people marked.
@@ -102,12 +108,7 @@ def bench(
     """
     chosen = choose_format(format, output, _FORMATS, [corpus, *(detectors or ())])
     failures = Failures()
-    with Progress("Detectors") as progress, ExitStack() as stack:
-        submit = None
-        if scheduler is not None:
-            from melseg.jobs.cluster import connect
-
-            submit = stack.enter_context(connect(scheduler, complain)).submit
+    with Progress("Detectors") as progress, _workers(jobs, scheduler) as submit:
         report = benchmark(
             corpus,
             detectors,
@@ -133,3 +134,21 @@ def bench(
     failures.exit_if_any()
     if not any(row.scores for row in report.results):
         raise MelsegError("no detector could be scored; the report says why")
+
+
+@contextmanager
+def _workers(jobs: int, scheduler: str | None) -> Iterator[Submit | None]:
+    if scheduler is not None:
+        from melseg.jobs.cluster import connect
+
+        if jobs != 1:
+            raise UsageError("-j is for local workers, and does not go with --scheduler")
+        with connect(scheduler, complain) as cluster:
+            yield cluster.submit
+    elif jobs != 1:
+        from melseg.jobs.calls import local_workers
+
+        with local_workers(jobs) as submit:
+            yield submit
+    else:
+        yield None

@@ -71,7 +71,7 @@ class Run:
         """As `write`, but go on from where the same command was stopped."""
         from melseg.jobs.draft import open_draft
 
-        command = repr((self._job.for_workers(), detector, self._timeout))
+        command = repr((self._paths, self._job.for_workers(), detector, self._timeout))
         with open_draft(output, layout, command) as draft, self._chunks(output) as chunks:
             kept, rest = draft.resume(chunks)
             if kept:
@@ -80,11 +80,10 @@ class Run:
                 complain(f"{output}: starting afresh, as the unfinished run does not match")
             with closing(self._work(rest)) as chunks_done:
                 for number, done in enumerate(chain(kept, chunks_done)):
-                    outcomes = list(done.outcomes)
-                    texts = list(self._results(done._replace(outcomes=outcomes)))
+                    whole = done._replace(outcomes=list(done.outcomes))
+                    texts = list(self._results(whole))
                     if number >= len(kept):
-                        errors = [one for one in outcomes if isinstance(one, MelsegError)]
-                        draft.add(texts, errors, done.fruitful)
+                        draft.add(texts, whole)
             self._conclude(draft.is_empty)
         self._failures.exit_if_any()
 

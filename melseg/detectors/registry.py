@@ -102,12 +102,21 @@ def _plugins() -> dict[str, Any]:
 
 
 def _as_detector_class(name: str, target: Any) -> type[Detector]:
+    members = {
+        "name": name,
+        "__doc__": target.__doc__,
+        # A class made here cannot be imported, so a worker process has to make it again.
+        "__reduce__": lambda self: (_blank_detector, (name, target), vars(self)),
+    }
     if isinstance(target, type) and issubclass(target, Detector):
         if vars(target).get("name") in (None, name):
             target.name = name
             return target
-        return type(target.__name__, (target,), {"name": name, "__doc__": target.__doc__})
+        return type(target.__name__, (target,), members)
     if isinstance(target, type) or not callable(target):
         raise UsageError(f"'{name}' must be a subclass of melseg.Detector, or a function")
-    members = {"name": name, "__doc__": target.__doc__, "profile": staticmethod(target)}
-    return type(name, (Detector,), members)
+    return type(name, (Detector,), {**members, "profile": staticmethod(target)})
+
+
+def _blank_detector(name: str, target: Any) -> Detector:
+    return object.__new__(_as_detector_class(name, target))

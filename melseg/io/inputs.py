@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -26,6 +27,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|changelog)([-_ ][^.]*)?(\.txt)?")
 _NEVER_MUSIC = (".md", ".rst", ".html", ".htm", ".pdf", ".py", ".ipynb", ".mscz", ".npz", ".xlsx")
+_SCORE_EXTENSIONS = {*MUSIC_EXTENSIONS, ".xml"}
 _MANY_FILES = 2000
 _LARGE_MEMBER_BYTES = 2**20
 _ZIP_SIGN = b"PK\x03\x04"
@@ -41,13 +43,46 @@ class Input(NamedTuple):
     must_be_music: bool
 
 
+class Unopened(NamedTuple):
+    """A file's path. `is_named` is false for one that was found in a folder."""
+
+    source: str
+    is_named: bool
+
+    def inputs(self) -> Iterator[Input | ReadError]:
+        """What it holds: one input, none if it is not music, or several if it is a zip."""
+        return _in_file(self.source, is_named=self.is_named)
+
+    def plain_size(self) -> int | None:
+        """Its bytes, if it is a regular file with the name of a single score."""
+        name = self.source
+        if name[name.rfind(".") :].lower() not in _SCORE_EXTENSIONS:
+            return None
+        try:
+            status = os.stat(name)
+        except OSError:
+            return None
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
 def find_inputs(path: PathLike) -> Iterator[Input | ReadError]:
     """Each file at or under `path` that may be music, or the reason why it cannot be opened."""
+    return opened(list_files(path))
+
+
+def list_files(path: PathLike) -> Iterable[Unopened | ReadError]:
+    """The files at or under `path`, and any folder that cannot be listed."""
     name = os.fspath(path)
-    return _in_folder(name) if os.path.isdir(name) else _in_file(name, is_named=True)
+    return _in_folder(name) if os.path.isdir(name) else [Unopened(name, is_named=True)]
 
 
-def _in_folder(folder: str) -> Iterator[Input | ReadError]:
+def opened(files: Iterable[Unopened | Input | ReadError]) -> Iterator[Input | ReadError]:
+    """`files`, with those that are unopened replaced by what they hold."""
+    for file in files:
+        yield from file.inputs() if isinstance(file, Unopened) else [file]
+
+
+def _in_folder(folder: str) -> Iterator[Unopened | ReadError]:
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
@@ -65,7 +100,7 @@ def _in_folder(folder: str) -> Iterator[Input | ReadError]:
         elif _is_paperwork(entry.name):
             continue
         elif entry.is_file() or (entry.is_symlink() and not os.path.exists(entry.path)):
-            yield from _in_file(entry.path, is_named=False)
+            yield Unopened(entry.path, is_named=False)
 
 
 def _leads_back(link: str, folder: str) -> bool:

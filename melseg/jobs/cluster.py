@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from melseg.core.errors import MelsegError, UsageError, needs_extra
 from melseg.core.version import __version__
-from melseg.jobs.runner import Chunk, Done, Job, joined, lost
+from melseg.jobs.runner import Chunk, Done, Job, joined, lost, with_contents
 from melseg.jobs.worker import keep_to_one_thread
 
 T = TypeVar("T")
@@ -34,7 +34,8 @@ class Cluster:
         """Each chunk's result, in order. Dask gives the work of a lost worker to another."""
         job = job.for_workers()
         pending: deque[tuple[Chunk, Callable[[], Done]]] = deque()
-        for chunk in chunks:
+        for listed in chunks:
+            chunk: Chunk = [*with_contents(listed)]
             pending.append((chunk, self.submit(job.eagerly, chunk)))
             threads = max(1, sum(self._client.nthreads().values()))  # workers come and go
             while len(pending) > _CHUNKS_AHEAD_PER_THREAD * threads:

@@ -10,7 +10,6 @@ import json
 import os
 import sys
 import zlib
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
@@ -21,8 +20,7 @@ from melseg.core.errors import MelsegError
 from melseg.core.version import __version__
 from melseg.detectors import Detector
 from melseg.export.text import TextFormat
-from melseg.io.inputs import Input
-from melseg.jobs.runner import Chunk, Done
+from melseg.jobs.runner import Chunk, Done, checksum, with_contents
 
 
 def detector_identity(model: Detector) -> str:
@@ -45,7 +43,6 @@ class Draft:
         self._layout = layout
         self._command = f"{__version__} {command}"
         self._results = 0
-        self._digests: deque[str] = deque()
 
     @property
     def is_empty(self) -> bool:
@@ -67,14 +64,15 @@ class Draft:
         for file, end in ((self._journal, journal_end), (self._text, text_end)):
             file.seek(end)
             file.truncate()
-        return kept, self._noting(chunks)
+        return kept, chunks
 
-    def add(self, texts: Sequence[str], errors: Sequence[MelsegError], fruitful: set[str]) -> None:
+    def add(self, texts: Sequence[str], done: Done) -> None:
+        errors = [str(one) for one in done.outcomes if isinstance(one, MelsegError)]
         lead = self._layout.separator if self._results else self._layout.header
         data = _encoded(lead + self._layout.separator.join(texts)) if texts else b""
         self._results += len(texts)
-        written = [self._digests.popleft(), len(data), zlib.crc32(data), len(texts)]
-        line = json.dumps([*written, list(map(str, errors)), sorted(fruitful)]) + "\n"
+        written = [self._digest(done.checksum), len(data), zlib.crc32(data), len(texts)]
+        line = json.dumps([*written, errors, sorted(done.fruitful)]) + "\n"
         for file, addition in ((self._text, data), (self._journal, line.encode())):
             file.write(addition)
             file.flush()
@@ -85,27 +83,17 @@ class Draft:
     def _recall(self, chunk: Chunk) -> Done | None:
         line = self._journal.readline()
         try:
-            digest, size, checksum, results, errors, fruitful = json.loads(line)
-            is_same = line.endswith(b"\n") and digest == self._digest(chunk)
-            if not is_same or zlib.crc32(self._text.read(size)) != checksum:
+            digest, size, text_sum, results, errors, fruitful = json.loads(line)
+            is_same = digest == self._digest(checksum(with_contents(chunk)))
+            if not is_same or line[-1:] != b"\n" or zlib.crc32(self._text.read(size)) != text_sum:
                 return None
         except (ValueError, TypeError):
             return None
         self._results += results
         return Done(list(map(MelsegError, errors)), set(fruitful))
 
-    def _noting(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-        for chunk in chunks:
-            self._digests.append(self._digest(chunk))
-            yield chunk
-
-    def _digest(self, chunk: Chunk) -> str:
-        digest = hashlib.sha256(_encoded(self._command))
-        for path, found in chunk:
-            about, data = (found.source, found.data) if isinstance(found, Input) else (found, b"")
-            digest.update(_encoded(f"\0{path}\0{about}\0{len(data)}\0"))
-            digest.update(data)
-        return digest.hexdigest()[:32]
+    def _digest(self, files_checksum: int) -> str:
+        return hashlib.sha256(_encoded(f"{self._command} {files_checksum}")).hexdigest()[:32]
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from multiprocessing.connection import Connection
+from typing import Any
 
 from melseg.core.threads import use_one_thread
 from melseg.jobs.runner import Job
@@ -18,12 +19,7 @@ class Worker:
     """Send a chunk down `pipe`; back comes its result, or the exception that it raised."""
 
     def __init__(self, job: Job) -> None:
-        # A fork starts at once, with the detector already loaded, but is safe only on Linux.
-        context = (
-            multiprocessing.get_context("fork")
-            if sys.platform == "linux"
-            else multiprocessing.get_context("spawn")
-        )
+        context = process_context()
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, job), daemon=True)
         self.process.start()
@@ -38,6 +34,18 @@ class Worker:
         return f"exit status {code}" if code >= 0 else signal.strsignal(-code) or f"signal {-code}"
 
 
+def process_context() -> Any:
+    """A fork starts at once, with the detector already loaded, but is safe only on Linux."""
+    return multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+def become_worker() -> None:
+    """Call first in a worker process."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to handle
+    _die_with_parent()
+    keep_to_one_thread()
+
+
 def keep_to_one_thread() -> None:
     """Limit the libraries that are loaded already, and those that will be."""
     from threadpoolctl import threadpool_limits
@@ -50,9 +58,7 @@ def keep_to_one_thread() -> None:
 
 
 def _serve(pipe: Connection, job: Job) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process to handle
-    _die_with_parent()
-    keep_to_one_thread()
+    become_worker()
     try:
         while True:
             chunk = pipe.recv()

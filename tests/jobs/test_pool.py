@@ -1,10 +1,13 @@
+import json
 import os
 import sys
 import time
+from zipfile import ZipFile
 
 import pytest
 from threadpoolctl import threadpool_info
 
+import melseg
 from melseg.core.errors import UsageError
 from melseg.io.notices import MOST_NOTICES
 from melseg.io.score import ReadOptions
@@ -42,6 +45,19 @@ def test_a_crash_or_hang_costs_one_file(run, tmp_path, monkeypatch, fault, optio
     [message] = result.err.splitlines()
     assert "11.abc" in message
     assert cause in message
+
+
+def test_workers_give_the_same_output(run, tmp_path, start_method):
+    folder = write_tunes(tmp_path / "in")
+    with ZipFile(folder / "20.mid", "w") as archive:  # a worker finds out what this is
+        archive.write(folder / "00.abc", "a.abc")
+        archive.writestr("b.mid", b"MThd")
+    (folder / "30.xml").write_text("<settings/>")
+    errors = []
+    expected = [melody.source for melody in melseg.read_all(folder, on_error=errors.append)]
+    result = run("segment", folder, *OPTIONS, "-j", 2)
+    assert [json.loads(line)["source"] for line in result.out.splitlines()] == expected
+    assert (len(expected), result.err) == (TUNES + 1, f"melseg: {errors[0]}\n")
 
 
 def test_an_error_that_ends_the_run_comes_back(run, tmp_path, monkeypatch):
