@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
 from melseg.core.context import Key
@@ -10,6 +11,7 @@ from melseg.core.melody import Melody
 from melseg.core.part import Mark
 from melseg.core.pitch import MODE_FIFTHS
 from melseg.export.scores.notation import Head, Measure, Sign, head_marks, signs
+from melseg.export.scores.rhythm import Value
 from melseg.export.scores.spelling import (
     Accidentals,
     letter_of,
@@ -64,7 +66,7 @@ class _Writer:
             # Fields get lines of their own, since not every program reads them in brackets.
             if place and (fields := list(_changes(sign, self._signs[place - 1].bar))):
                 yield "\\\n" * (place > start) + "\n".join(fields) + "\n"
-            elif head.opens_tuplet or not (head.onset - sign.bar.downbeat) % sign.bar.beat:
+            elif head.opens_tuplet or head.is_on_beat:
                 yield " "
             if head.opens_tuplet:
                 yield self._tuplet(place)
@@ -81,7 +83,7 @@ class _Writer:
         return "(3" if value.tuplet == count == 3 else f"({value.tuplet}:{value.normal}:{count}"
 
     def _note(self, head: Head) -> str:
-        length = _factor(2 * head.value.printed)
+        length = _factor(head.value)
         if head.note is None:
             return f"z{length}"
         letter, alteration, octave = pitch = self._pitches[head.note]
@@ -118,7 +120,9 @@ def _key(key: Key | None) -> str:
     return f"K:{letter}{sharps_or_flats(alteration)}{_MODES.get(mode, mode[:3])}"
 
 
-def _factor(factor: Fraction) -> str:
+@cache
+def _factor(value: Value) -> str:
+    factor = 2 * value.printed
     return "" if factor == 1 else str(factor).removeprefix("1" * (factor.numerator == 1))
 
 

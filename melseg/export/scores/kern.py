@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from melseg.core.context import Key
 from melseg.core.melody import Melody
@@ -98,6 +98,7 @@ def _token(melody: Melody, sign: Sign, pitches: list[Written]) -> str:
     return before + note + after + "}" * sign.closes_phrase
 
 
+@cache
 def _duration(value: Value) -> str:
     in_whole = 4 / value._replace(dots=0).length
     return ("0" if 2 * in_whole == 1 else str(in_whole).replace("/", "%")) + "." * value.dots

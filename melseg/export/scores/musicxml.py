@@ -77,8 +77,9 @@ def _voices(notes: Melody | Part, bars: list[Measure]) -> list[Voice]:
     """Notes that start and end together are a chord; a chord joins the first voice that is free."""
     chords: dict[tuple[float, float], list[int]] = {}
     offset = notes.onset + notes.duration
+    spans = list(zip(notes.onset.round(7).tolist(), offset.round(7).tolist(), strict=True))
     for note in np.lexsort((-notes.pitch, notes.onset)).tolist():
-        chords.setdefault((round(notes.onset[note], 7), round(offset[note], 7)), []).insert(0, note)
+        chords.setdefault(spans[note], []).insert(0, note)
     lines: list[list[list[int]]] = [[]]
     for (onset, _), chord in chords.items():
         free = (line for line in lines if not line or offset[line[-1][0]] < onset + TIME_EPSILON)
@@ -113,7 +114,7 @@ def _add_staff(
                 if all(head.note is None for head in voice.rows[index]):
                     continue
                 add(add(measure, "backup"), "duration", (bar.stop - bar.start) * divisions)
-            for head, elements in writer.elements(voice, number, index, bar):
+            for head, elements in writer.elements(voice, number, index):
                 if signs is None:
                     measure.extend(elements)
                 else:
@@ -159,9 +160,8 @@ class _MelodySigns:
         self._printed_bpm = 0.0
 
     def add_note(self, measure: Element, head: Head, element: Element) -> None:
-        stop = head.onset + head.value.length - TIME_EPSILON
-        while self._tempo and self._tempo[0].onset < stop:
-            self._add_tempo(measure, self._tempo.popleft(), float(head.onset))
+        while self._tempo and self._tempo[0].onset < head.onset + head.value.length - TIME_EPSILON:
+            self._add_tempo(measure, self._tempo.popleft(), head.onset)
         if head.note is not None:
             element.set("id", f"n{head.note}t{head.tie}" if head.tie else f"n{head.note}")
         if head.note in self._firsts and not head.tie:

@@ -9,7 +9,7 @@ from lxml import etree
 from melseg.core.context import Key
 from melseg.core.melody import Melody
 from melseg.core.part import Mark, Part
-from melseg.export.scores.notation import Head, Measure, beams, head_marks
+from melseg.export.scores.notation import Head, beams, head_marks
 from melseg.export.scores.spelling import Accidentals, written_pitches
 from melseg.export.scores.words import one_line
 from melseg.io.xml_tree import Element
@@ -39,8 +39,9 @@ class Voice(NamedTuple):
 
 def add(parent: Element, tag: str, text: object = None, /, **attributes: str) -> Element:
     """Append an element. An underscore in an attribute's name stands for a hyphen."""
-    named = {name.replace("_", "-"): value for name, value in attributes.items()}
-    element = etree.SubElement(parent, tag, named)
+    element = etree.SubElement(parent, tag)
+    for name, value in attributes.items():
+        element.set(name.replace("_", "-"), value)
     if text is not None:
         element.text = f"{text:.10g}" if isinstance(text, float) else one_line(str(text))
     return element
@@ -57,13 +58,13 @@ class StaffWriter:
         self._is_in_word = False
 
     def elements(
-        self, voice: Voice, number: int, index: int, bar: Measure
+        self, voice: Voice, number: int, index: int
     ) -> Iterator[tuple[Head, list[Element]]]:
         """Each head of bar `index` in the voice with this `number`, beside its <note> elements."""
         row = voice.rows[index]
         beamed = {
             place: "begin" if place == run[0] else "end" if place == run[-1] else "continue"
-            for run in beams(row, bar)
+            for run in beams(row)
             for place in run
         }
         for place, head in enumerate(row):
@@ -115,13 +116,15 @@ class StaffWriter:
     def _add_notations(
         self, element: Element, head: Head, note: int | None, *, is_lowest: bool
     ) -> None:
+        marks = head_marks(self._notes, note, head)
+        if not marks and head.value.tuplet == 1 and not _ties(head):
+            return
         notations = etree.Element("notations")
         for kind in _ties(head):
             add(notations, "tied", type=kind)
         for kind, is_there in (("start", head.opens_tuplet), ("stop", head.closes_tuplet)):
             if is_there and is_lowest:
                 add(notations, "tuplet", type=kind)
-        marks = head_marks(self._notes, note, head)
         for kind, mark in (("stop", Mark.SLUR_STOP), ("start", Mark.SLUR_START)):
             if marks & mark:
                 add(notations, "slur", type=kind)

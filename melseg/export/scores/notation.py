@@ -1,10 +1,12 @@
 """A line of notes laid out in bars, as every written format needs it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
+from math import lcm
 from typing import NamedTuple
 
 from melseg.core.context import Key, Metre
@@ -12,7 +14,7 @@ from melseg.core.melody import Melody
 from melseg.core.part import Mark, Part
 from melseg.core.types import TIME_EPSILON, Floats
 from melseg.export.scores.errors import UnwritableError
-from melseg.export.scores.rhythm import Value, groups, played_timing, values
+from melseg.export.scores.rhythm import Value, bar_values, played_timing
 
 MAX_BARS = 100_000
 _FINEST_DIVISION = 2000
@@ -45,15 +47,18 @@ class Measure(NamedTuple):
 class Head:
     """One printed note, or a rest if `note` is None. `tie` counts the heads of a note before it."""
 
-    onset: Fraction
+    onset: float
     value: Value
     note: int | None
+    beat: int  #: of the bar, from 0
+    is_on_beat: bool
+    opens_tuplet: bool
+    closes_tuplet: bool
     tie: int = 0
     is_last: bool = True
-    opens_tuplet: bool = False
-    closes_tuplet: bool = False
 
 
+@lru_cache(maxsize=4096)
 def exact(time: float) -> Fraction:
     """The fraction that a time stands for."""
     fraction = Fraction(time).limit_denominator(_FINEST_DIVISION)
@@ -99,16 +104,30 @@ def _written_end(melody: Melody) -> Fraction:
 
 def heads(onset: Floats, offset: Floats, bars: Sequence[Measure]) -> list[list[Head]]:
     """The notes and rests of each bar, for notes that do not overlap."""
-    starts, stops = [list(map(exact, times.tolist())) for times in (onset, offset)]
+    lines = zip(*((bar.start, bar.stop, bar.downbeat) for bar in bars), strict=True)
+    times = [*(list(map(exact, own.tolist())) for own in (onset, offset)), *lines]
+    # In whole ticks, which compare many times faster than fractions.
+    scale = lcm(*{time.denominator for own in times for time in own})
+    starts, stops, *bar_ticks = (
+        [t.numerator * scale // t.denominator for t in own] for own in times
+    )
     edges = sorted({*starts, *stops})
     written, ties = [], [0] * len(starts)
-    for bar in bars:
-        inside = edges[bisect_right(edges, bar.start) : bisect_left(edges, bar.stop)]
-        row = list(_bar_heads(bar, inside, starts, stops))
-        for head in row:
+    for bar, first, last, downbeat in zip(bars, *bar_ticks, strict=True):
+        points = [first, *edges[bisect_right(edges, first) : bisect_left(edges, last)], last]
+        latest = [bisect_right(starts, point) - 1 for point in points[:-1]]
+        notes = [
+            n if n >= 0 and at < stops[n] else None for n, at in zip(latest, points, strict=False)
+        ]
+        rhythm = tuple(point - downbeat for point in points), tuple(n is None for n in notes)
+        row, origin = [], downbeat / scale
+        for own in bar_values(*rhythm, scale, bar.beat):
+            if own.value is None:
+                raise played_timing(origin + own.place)
+            row.append(head := Head(origin + own.place, own.value, notes[own.span], *own[4:]))
             if head.note is not None:
                 head.tie = ties[head.note]
-                head.is_last = head.onset + head.value.length == stops[head.note]
+                head.is_last = own.ends_span and points[own.span + 1] == stops[head.note]
                 ties[head.note] += 1
         written.append(row)
     if 0 in ties:
@@ -116,39 +135,18 @@ def heads(onset: Floats, offset: Floats, bars: Sequence[Measure]) -> list[list[H
     return written
 
 
-def _bar_heads(
-    bar: Measure, inside: list[Fraction], starts: list[Fraction], stops: list[Fraction]
-) -> Iterator[Head]:
-    times = [time - bar.downbeat for time in (bar.start, *inside, bar.stop)]
-    for points, tuplet in groups(times):
-        group = []
-        for start, stop in pairwise(points):
-            time = bar.downbeat + start
-            latest = bisect_right(starts, time) - 1
-            note = latest if latest >= 0 and time < stops[latest] else None
-            found = values(start, stop - start, tuplet, bar.beat, is_rest=note is None)
-            if found is None:
-                raise played_timing(float(time))
-            for value in found:
-                group.append(Head(time, value, note))
-                time += value.length
-        group[0].opens_tuplet = group[-1].closes_tuplet = tuplet > 1
-        yield from group
-
-
-def beams(row: Sequence[Head], bar: Measure) -> list[list[int]]:
+def beams(row: Sequence[Head]) -> list[list[int]]:
     """The places in `row` of each run of two or more short notes that share a beat."""
     runs: list[list[int]] = [[]]
     beat = None
     for place, head in enumerate(row):
         is_short = head.note is not None and head.value.base < 1
-        here = (head.onset - bar.downbeat) // bar.beat
-        is_new_beat = here != beat and head.value.tuplet == 1
+        is_new_beat = head.beat != beat and head.value.tuplet == 1
         if not is_short or is_new_beat or head.opens_tuplet or row[place - 1].closes_tuplet:
             runs.append([])
         if is_short:
             runs[-1].append(place)
-        beat = here
+        beat = head.beat
     return [run for run in runs if len(run) > 1]
 
 

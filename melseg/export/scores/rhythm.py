@@ -3,8 +3,11 @@
 Times are exact fractions of a quarter note, counted from the bar's downbeat.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import pairwise
 from math import lcm
 from typing import NamedTuple
 
@@ -29,11 +32,30 @@ class Value(NamedTuple):
 
     @property
     def printed(self) -> Fraction:
-        return self.base * (2 - Fraction(1, 1 << self.dots))
+        return _lengths(self)[0]
 
     @property
     def length(self) -> Fraction:
-        return self.printed * self.normal / self.tuplet
+        return _lengths(self)[1]
+
+
+@cache
+def _lengths(value: Value) -> tuple[Fraction, Fraction]:
+    printed = value.base * (2 - Fraction(1, 1 << value.dots))
+    return printed, printed * value.normal / value.tuplet
+
+
+class Placed(NamedTuple):
+    """A value in its bar. It is None for a span that no values fill."""
+
+    span: int
+    place: float  #: in quarter notes
+    value: Value | None
+    ends_span: bool
+    beat: int
+    is_on_beat: bool
+    opens_tuplet: bool
+    closes_tuplet: bool
 
 
 def played_timing(time: float) -> UnwritableError:
@@ -44,7 +66,29 @@ def played_timing(time: float) -> UnwritableError:
     )
 
 
-def groups(points: list[Fraction]) -> Iterator[tuple[list[Fraction], int]]:
+@lru_cache(maxsize=4096)  # most bars have the rhythm of an earlier one
+def bar_values(
+    ticks: tuple[int, ...], is_rest: tuple[bool, ...], ticks_per_quarter: int, beat: Fraction
+) -> list[Placed]:
+    """The values for the spans between `ticks`, each of which is a note or a rest."""
+    times = [Fraction(tick, ticks_per_quarter) for tick in ticks]
+    placed = []
+    for points, tuplet in _groups(times):
+        for start, stop in pairwise(points):
+            span, time = bisect_right(times, start) - 1, start
+            found = _values(start, stop - start, tuplet, beat, is_rest=is_rest[span])
+            for value in found or (None,):
+                end = stop if value is None else time + value.length
+                brackets = tuplet > 1 and time == points[0], tuplet > 1 and end == points[-1]
+                beats = time // beat, not time % beat
+                placed.append(
+                    Placed(span, float(time), value, end == times[span + 1], *beats, *brackets)
+                )
+                time = end
+    return placed
+
+
+def _groups(points: list[Fraction]) -> Iterator[tuple[list[Fraction], int]]:
     """Cut the times of a bar into plain lengths and whole tuplets, each with its tuplet number."""
     start = 0
     for stop, point in enumerate(points[1:], 1):
@@ -64,10 +108,10 @@ def _smallest_tuplets(points: list[Fraction]) -> Iterator[tuple[list[Fraction], 
         return
     grid = _power_below(span)
     cut = (first // grid + 1) * grid
-    yield from groups(sorted({*points, cut if cut < last else last - grid / 2}))
+    yield from _groups(sorted({*points, cut if cut < last else last - grid / 2}))
 
 
-def values(
+def _values(
     start: Fraction, length: Fraction, tuplet: int, beat: Fraction, *, is_rest: bool
 ) -> list[Value] | None:
     """The tied values that fill `length`, or None if none do."""
