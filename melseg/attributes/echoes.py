@@ -1,18 +1,30 @@
-"""Approximate repetition: for each gap, the nearby gaps with the most similar surroundings."""
+"""Approximate repetition: for each gap, the nearby gaps with the most similar surroundings.
+
+It is plain NumPy, not a kernel, so that the default detector never waits for numba.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from melseg.attributes.base import attribute
 from melseg.attributes.pitch import interval
 from melseg.attributes.rhythm import ioi_after
 from melseg.core.batch import Batch
-from melseg.core.kernel import kernel
 from melseg.core.types import Floats, Ints
 
 _NEAREST, _FARTHEST = 3, 96  # notes between the two places
 _DECAY = 0.8  # so that about five notes count
+_DOUBLINGS = 5
+_NOTES_COMPARED = 1 << _DOUBLINGS
+_MARGIN = _FARTHEST + _NOTES_COMPARED
+_NOTES_AT_ONCE = 1024  # the tables then stay in the processor's cache
+#: For log length, next interval and pitch: the share of a match, and how fast it is lost.
+_WEIGHTS = ((0.45, 2.5), (0.35, 0.4), (0.2, 1.0))
+
+_Table = NDArray[np.float32]
 
 
 class Echoes(NamedTuple):
@@ -30,44 +42,83 @@ class Echoes(NamedTuple):
 @attribute
 def echoes(notes: Batch) -> Echoes:
     """Matches in rhythm, interval and pitch, which forgive small changes and played timing."""
-    step = notes.following(interval(notes))
-    return Echoes(*_best_matches(notes.pitch, step, np.log(ioi_after(notes)), notes.offsets))
+    step, log_length = notes.following(interval(notes)), np.log(ioi_after(notes))
+    # Melodies of like length go together, since short ones need fewer lags.
+    order = np.argsort(notes.index + notes.remaining, kind="stable")
+    values = np.array([log_length, step, notes.pitch, notes.index, notes.remaining], np.float32)
+    tape = np.pad(values[:, order], ((0, 0), (_MARGIN, _MARGIN)))
+    found = Echoes(*(np.empty((notes.size, 4), kind) for kind in (np.int64, float, float)))
+    for start in range(0, notes.size, _NOTES_AT_ONCE):
+        own = order[start : start + _NOTES_AT_ONCE]
+        farthest = int(
+            np.clip(notes.index[own[-1]] + notes.remaining[own[-1]], _NEAREST, _FARTHEST)
+        )
+        margin = farthest + _NOTES_COMPARED
+        piece = tape[:, _MARGIN + start - margin : _MARGIN + start + len(own) + margin]
+        for whole, part in zip(found, _best_matches(piece, farthest, margin), strict=True):
+            whole[own] = part
+    return found
 
 
-@kernel(seconds_per_item=1e-4)
-def _best_matches(
-    pitch: Floats, step: Floats, log_length: Floats, offsets: Ints
-) -> tuple[Ints, Floats, Floats]:
-    size = len(pitch)
-    lags = np.zeros((4, size), dtype=np.int64)
-    best, other_side = np.zeros((4, size)), np.zeros((4, size))
-    match, ahead = np.zeros(size), np.zeros(size)
-    for melody in range(len(offsets) - 1):
-        start, stop = offsets[melody], offsets[melody + 1]
-        for lag in range(_NEAREST, min(_FARTHEST + 1, stop - start)):
-            likeness = 0.0
-            for note in range(stop - lag - 1, start - 1, -1):
-                twin = note + lag
-                match[note] = (1 - _DECAY) * (
-                    0.45 * max(0.0, 1 - 2.5 * abs(log_length[note] - log_length[twin]))
-                    + 0.35 * max(0.0, 1 - 0.4 * abs(step[note] - step[twin]))
-                    + 0.2 * max(0.0, 1 - abs(pitch[note] - pitch[twin]))
-                )
-                likeness = ahead[note] = match[note] + _DECAY * likeness
-            behind = 0.0
-            for note in range(start, stop - lag):
-                twin, front = note + lag, ahead[note]
-                if front > best[0, twin]:
-                    lags[0, twin], best[0, twin], other_side[0, twin] = -lag, front, behind
-                if front > best[1, note]:
-                    lags[1, note], best[1, note], other_side[1, note] = lag, front, behind
-                if behind > best[2, twin]:
-                    lags[2, twin], best[2, twin], other_side[2, twin] = -lag, behind, front
-                if behind > best[3, note]:
-                    lags[3, note], best[3, note], other_side[3, note] = lag, behind, front
-                behind = match[note] + _DECAY * behind
-            # A match with the melody's last notes ends at no gap of its own, so it points there.
-            if behind > best[3, stop - lag]:
-                lags[3, stop - lag], best[3, stop - lag] = lag - 1, behind
-                other_side[3, stop - lag] = -1.0
-    return lags.T, best.T, other_side.T
+def _best_matches(piece: _Table, farthest: int, margin: int) -> Echoes:
+    """For the notes of `piece` that are inside its margins."""
+    lags = np.arange(_NEAREST, farthest + 1, dtype=np.float32)[:, None]
+    index, remaining = piece[-2:]
+    match = _matches(piece, farthest) * (remaining >= lags)
+    ahead, behind = _fading_sums(match, index, remaining)
+    here = np.arange(margin, piece.shape[1] - margin)
+    # A match with the melody's last notes ends at no gap of its own, so it points there.
+    behind *= remaining >= lags - 1
+    within = behind * (remaining >= lags)
+    columns = []
+    for likeness, other, way in (
+        (ahead, behind, -1),
+        (ahead, behind, 1),
+        (within, ahead, -1),
+        (behind, ahead, 1),
+    ):
+        row = _strongest(likeness if way > 0 else _by_later_note(likeness))
+        row = row[here if way > 0 else here - _NEAREST]
+        lag = row + _NEAREST
+        earlier = here if way > 0 else here - lag
+        best, is_end = likeness[row, earlier], remaining[earlier] < lag
+        other_side = np.where(is_end, -1, other[row, earlier])
+        columns.append((way * (lag - is_end) * (best > 0), best, other_side * (best > 0)))
+    return Echoes(*(np.array(values).T for values in zip(*columns, strict=True)))
+
+
+def _matches(piece: _Table, farthest: int) -> _Table:
+    """How like each note (a column) is to the one each lag (a row) later."""
+    count = piece.shape[1]
+    later = sliding_window_view(np.pad(piece, ((0, 0), (0, farthest))), count, axis=1)[:, _NEAREST:]
+    total = np.zeros(later.shape[1:], dtype=np.float32)
+    share, nothing = np.empty_like(total), np.zeros(count, dtype=np.float32)
+    for values, twins, (weight, strictness) in zip(piece, later, _WEIGHTS, strict=False):
+        np.abs(np.subtract(twins, values, out=share), out=share)
+        share *= -(1 - _DECAY) * weight * strictness
+        share += (1 - _DECAY) * weight
+        total += np.maximum(share, nothing, out=share)
+    return total
+
+
+def _fading_sums(match: _Table, index: _Table, remaining: _Table) -> tuple[_Table, _Table]:
+    """Of the matches from each note on, and of those before it. Each pass doubles the reach."""
+    ahead, behind = match, np.roll(match, 1, axis=1) * (index > 0)
+    for reach in 1 << np.arange(_DOUBLINGS):
+        fade = np.float32(_DECAY**reach)
+        ahead[:, :-reach] += ahead[:, reach:] * (fade * (remaining[:-reach] >= reach))
+        behind[:, reach:] += behind[:, :-reach] * (fade * (index[reach:] >= reach))
+    return ahead, behind
+
+
+def _by_later_note(table: _Table) -> _Table:
+    """A view with row r moved r columns to the right."""
+    rows, columns = table.shape
+    return table.ravel()[: rows * (columns - 1)].reshape(rows, columns - 1)
+
+
+def _strongest(table: _Table) -> Ints:
+    """The first row with each column's greatest value, give or take rounding."""
+    # With the row's number in a value's lowest bits, `max` does it far faster than `argmax`.
+    rows = np.arange(len(table), dtype=np.int32)[:, None]
+    return (~((table.view(np.int32) | 127) - rows).max(axis=0) & 127).astype(np.int64)

@@ -11,11 +11,12 @@ from melseg.attributes.base import attribute
 from melseg.attributes.metre import bar_length
 from melseg.attributes.rhythm import elapsed, ioi, ioi_after, is_on_grid
 from melseg.core.batch import Batch
-from melseg.core.kernel import kernel
-from melseg.core.types import Floats, Ints
+from melseg.core.types import Floats
 
 # The period is sought between these numbers of mean inter-onset intervals, in steps of 1 %.
 _SHORTEST, _STEPS, _STEP = 3.0, 110, 0.01
+_OCTAVE = round(math.log(2) / _STEP)
+_SLOTS = _STEPS + _OCTAVE + 2  # two octaves of lags, since a true period also shows at its double
 _MOST_NOTES_APART = 32
 
 
@@ -25,10 +26,7 @@ def period(notes: Batch) -> Floats:
     is_free = ~is_on_grid(notes)
     if not is_free.any():
         return bar_length(notes)
-    spans = np.stack([notes.first, notes.last + 1], axis=1)[is_free]
-    found = np.ones(len(is_free))
-    found[is_free] = _recurrence(elapsed(notes), ioi_after(notes), spans)
-    return np.where(notes.spread(is_free), notes.spread(found), bar_length(notes))
+    return np.where(notes.spread(is_free), notes.spread(_recurrence(notes)), bar_length(notes))
 
 
 @attribute
@@ -37,35 +35,29 @@ def bars_elapsed(notes: Batch) -> Floats:
     return notes.cumsum(ioi(notes) / notes.previous(period(notes), fill=1))
 
 
-@kernel(seconds_per_item=2.5e-5)
-def _recurrence(onset: Floats, length: Floats, spans: Ints) -> Floats:
-    periods = np.ones(len(spans))
-    for melody in range(len(spans)):
-        start, stop = spans[melody, 0], spans[melody, 1]
-        if stop - start < 2:
-            continue
-        mean = onset[stop - 1] / (stop - start - 1)
-        # Two octaves of lags, since a true period also shows at its double.
-        octave = round(math.log(2) / _STEP)
-        weight = np.zeros(_STEPS + octave + 2)
-        lag_sum = np.zeros(len(weight))
-        for note in range(start, stop):
-            for other in range(note + 1, min(stop, note + _MOST_NOTES_APART)):
-                lag = onset[other] - onset[note]
-                if lag < _SHORTEST * mean:
-                    continue
-                slot = int(math.log(lag / (_SHORTEST * mean)) / _STEP)
-                if slot >= len(weight):
-                    break
-                likeness = min(length[note], length[other], 4 * mean) ** 2
-                weight[slot] += likeness
-                lag_sum[slot] += likeness * lag
-        best, periods[melody] = 0.0, 4 * mean
-        for slot in range(1, _STEPS):
-            near, far = slice(slot - 1, slot + 2), slice(slot + octave - 1, slot + octave + 2)
-            support = weight[near].sum() + weight[far].sum()
-            if support > best:
-                best = support
-                lags = lag_sum[near].sum() + lag_sum[far].sum()
-                periods[melody] = lags / (weight[near].sum() + 2 * weight[far].sum())
-    return periods
+def _recurrence(notes: Batch) -> Floats:
+    """For each melody, the lag at which most pairs of long notes lie, or at twice which."""
+    onset, count = elapsed(notes), len(notes.melodies)
+    mean = np.where(notes.lengths > 1, onset[notes.last] / np.maximum(notes.lengths - 1, 1), 1 / 4)
+    shortest = notes.spread(_SHORTEST * mean)
+    size = np.minimum(ioi_after(notes), notes.spread(4 * mean)) ** 2
+    weight, lag_sum = np.zeros((2, count * _SLOTS))
+    for apart in range(1, _MOST_NOTES_APART):
+        lag = onset[apart:] - onset[:-apart]
+        slot = np.log(np.maximum(lag / shortest[:-apart], 0.5)) / _STEP
+        note = np.flatnonzero((notes.remaining[:-apart] >= apart) & (slot >= 0) & (slot < _SLOTS))
+        place = notes.owner[note] * _SLOTS + slot[note].astype(np.int64)
+        likeness = np.minimum(size[note], size[note + apart])
+        np.add.at(weight, place, likeness)
+        np.add.at(lag_sum, place, likeness * lag[note])
+    (near, far), lags = _near_and_double(weight), np.add(*_near_and_double(lag_sum))
+    best = np.arange(count), (near + far).argmax(axis=1)
+    total = (near + 2 * far)[best]
+    return np.divide(lags[best], total, out=4 * mean, where=total > 0)
+
+
+def _near_and_double(by_slot: Floats) -> tuple[Floats, Floats]:
+    """Sums over three slots, around each candidate period and around its double."""
+    table = by_slot.reshape(-1, _SLOTS)
+    threes = table[:, :-2] + table[:, 1:-1] + table[:, 2:]
+    return threes[:, : _STEPS - 1], threes[:, _OCTAVE : _OCTAVE + _STEPS - 1]

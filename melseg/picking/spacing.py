@@ -20,6 +20,8 @@ def best_boundaries(
 
     `shortest` may differ by melody. It gives way for a melody that the two limits cannot divide.
     """
+    if longest is None and np.all(shortest == 1):
+        return (gain > 0) & (notes.index > 0)
     return _best(gain, notes.offsets, *_limits(notes, shortest, longest))
 
 
