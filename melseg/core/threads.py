@@ -21,11 +21,16 @@ def use_one_thread() -> None:
     _is_worker = True
 
 
-def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
-    """Call `work` on each item, with a thread for each core unless `OMP_NUM_THREADS` says fewer."""
+def thread_count() -> int:
+    """One for each core, unless this is a worker or `OMP_NUM_THREADS` says fewer."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    threads = min(len(items), core_count(), int(allowed) if allowed.isdecimal() else _MOST_THREADS)
-    if _is_worker or threads < 2:
+    most = 1 if _is_worker else int(allowed) if allowed.isdecimal() else _MOST_THREADS
+    return max(min(core_count(), most), 1)
+
+
+def for_each(work: Callable[[T], object], items: Sequence[T]) -> None:
+    """Call `work` on each item, in up to `thread_count` threads."""
+    if (threads := min(len(items), thread_count())) < 2:
         for item in items:
             work(item)
         return

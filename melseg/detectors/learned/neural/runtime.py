@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from melseg.core.batch import Batch, in_batches
-from melseg.core.threads import for_each
-from melseg.core.types import Floats
+from melseg.core.threads import for_each, thread_count
+from melseg.core.types import Floats, Ints
 from melseg.detectors.learned.neural.features import features
-from melseg.detectors.learned.neural.sequences import Block, blocks
+from melseg.detectors.learned.neural.sequences import blocks
 from melseg.detectors.learned.neural.windows import windows
 
 _NOTES_PER_BLOCK = 2048
@@ -24,25 +24,38 @@ def log_odds(graph: bytes, notes: Batch) -> Floats:
     excerpts, kept = zip(
         *(own for melody in notes.melodies for own in windows(melody)), strict=True
     )
-    results = (own for some in in_batches(excerpts) for own in some.split(_whole(graph, some)))
-    return np.concatenate([own[part] for own, part in zip(results, kept, strict=True)])
+    results: dict[int, Floats] = {}
+
+    def run(chosen: list[int]) -> None:
+        batches = in_batches([excerpts[number] for number in chosen])
+        found = (own for some in batches for own in some.split(_whole(graph, some)))
+        results.update(zip(chosen, found, strict=True))
+
+    session(graph)  # once, before any thread needs it
+    for_each(run, _shares(np.array([len(own) for own in excerpts])))
+    return np.concatenate([results[number][part] for number, part in enumerate(kept)])
+
+
+def _shares(lengths: Ints) -> list[list[int]]:
+    """A thread's excerpts have like lengths, so that they fill few blocks."""
+    order = np.argsort(lengths, kind="stable")
+    ends = lengths[order].cumsum()
+    count = min(thread_count(), -(-int(ends[-1]) // _NOTES_PER_BLOCK))
+    cuts = ends.searchsorted(ends[-1] * np.arange(1, count) / count)
+    return [own.tolist() for own in np.split(order, cuts)]
 
 
 def _whole(graph: bytes, notes: Batch) -> Floats:
     found, result = features(notes), np.zeros(notes.size)
-    network = session(graph)
-
-    def run(block: Block) -> None:
-        (outputs,) = network.run(None, block.inputs(found)._asdict())
+    for block in blocks(notes, _NOTES_PER_BLOCK):
+        (outputs,) = session(graph).run(None, block.inputs(found)._asdict())
         result[block.notes[block.is_note]] = outputs[..., 0][block.is_note]
-
-    for_each(run, sorted(blocks(notes, _NOTES_PER_BLOCK), key=lambda block: -block.notes.size))
     return result
 
 
 @lru_cache(maxsize=4)
 def session(graph: bytes) -> Any:
-    """One thread a run: the matrices are too small to share out, so whole blocks are instead."""
+    """One thread a run: the matrices are too small to share out, so melodies are instead."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
