@@ -1,6 +1,7 @@
 """Bytes to an XML tree, with no entity expanded and nothing fetched."""
 
 import re
+from functools import lru_cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -11,6 +12,7 @@ from melseg.io.text import decode
 
 Element: TypeAlias = etree._Element
 XML_ID = "xml-id"
+_LARGEST = 1e12
 
 # XML forbids these, yet editors let them into titles and lyrics.
 _CONTROL_CODES = bytes(set(range(32)) - set(b"\t\n"))
@@ -63,3 +65,18 @@ def drop_namespaces(root: Element) -> None:
 def whole_numbers(text: str | None) -> tuple[int, ...]:
     """The numbers in a text such as "3+2" or "1, 2"."""
     return tuple(map(int, re.findall(r"\d{1,9}", text or "")))
+
+
+@lru_cache(maxsize=1024)
+def optional_number(text: str | None) -> float | None:
+    """The number in `text`, or None if there is none."""
+    try:
+        value = float(text or "")
+    except ValueError:
+        return None
+    return value if abs(value) < _LARGEST else None
+
+
+def one_line(text: str | None) -> str:
+    """`text` with single spaces between its words."""
+    return " ".join((text or "").split())

@@ -2,8 +2,8 @@
 
 from melseg.core.errors import ReadError
 from melseg.core.types import TIME_EPSILON
-from melseg.io.musicxml.values import number, optional_number, printed_length
-from melseg.io.xml_tree import Element
+from melseg.io.musicxml.values import number, printed_length
+from melseg.io.xml_tree import Element, optional_number
 
 _ROUNDING_SHARE = 0.1  # the last note of a tuplet may absorb the rounding of all the others
 

@@ -1,61 +1,33 @@
-"""One pass over the bars of a part.
-
-Times are a bar's index and the quarter notes since it began, because a bar's length is known only
-once every part has been read.
-"""
+"""One pass over the bars of a part."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from melseg.core.context import Key
 from melseg.core.errors import ReadError
 from melseg.core.part import Mark
+from melseg.io.barred import BAR_END, Place, WrittenBar, WrittenPart
 from melseg.io.musicxml import values
 from melseg.io.musicxml.cursor import Cursor
-from melseg.io.repeats import SignKind
-from melseg.io.written_notes import PAUSES, VELOCITIES, NoteSigns
-from melseg.io.xml_tree import Element
+from melseg.io.written_notes import PAUSES, VELOCITIES
+from melseg.io.xml_tree import Element, optional_number
 
-Place: TypeAlias = tuple[int, float]
 _Details: TypeAlias = dict[str, list[Element]]
-BAR_END = float("inf")
 
 _NOTE_DETAILS = frozenset(
     ("chord", "grace", "cue", "time-modification", "tie", "notations", "lyric")
 )
 
 
-class WrittenBar(NamedTuple):
-    """`filled` is how much of the bar the part's notes and rests take up."""
-
-    number: str
-    numerator: int
-    denominator: int
-    filled: float
-    has_notes: bool
-
-
-class PartReader:
+class PartReader(WrittenPart):
     """Everything written in one part. Repeat signs and jumps are gathered only if wanted."""
 
     def __init__(self, bars: Iterable[tuple[str, Element]], *, wants_jumps: bool) -> None:
-        self.bars: list[WrittenBar] = []
-        #: Six numbers a notehead: bar, time, duration, pitch, spelling and origin.
-        self.heads: list[float] = []
-        self.note_signs = NoteSigns()
-        self.tied_graces: list[tuple[Place, float]] = []
-        self.pauses: list[tuple[Place, int]] = []
-        self.dynamics: dict[Place, int] = {}
-        self.tempo: dict[Place, float] = {}
-        self.keys: dict[Place, Key] = {}
-        self.phrases: list[Place] = []
-        self.jumps: list[tuple[Place, SignKind, tuple[int, ...]]] = []
+        super().__init__()
         self._wants_jumps = wants_jumps
         self._cursor = Cursor()
         self._origin = -1
         self._signature = (0, 4)
         self._transpositions: dict[str | None, tuple[float, int]] = {}
-        self._verse: str | None = None
         self._grace_opened_slur = False
         self._grace_syllable = ""
         for number, bar in bars:
@@ -163,12 +135,8 @@ class PartReader:
             self._grace_syllable = ""
 
     def _syllable(self, lyrics: Iterable[Element]) -> str:
-        """The first verse is the one numbered 1 or, until that appears, the first one met."""
         for lyric in lyrics:
-            verse = lyric.get("number", "1")
-            if self._verse is None or verse == "1":
-                self._verse = verse
-            if verse == self._verse:
+            if self.is_first_verse(lyric.get("number", "1")):
                 return values.syllable(lyric)
         return ""
 
@@ -202,7 +170,7 @@ class PartReader:
             elif tag == "metronome":
                 bpm = values.metronome_bpm(child)
             elif tag == "sound":
-                bpm = values.optional_number(child.get("tempo")) or bpm
+                bpm = optional_number(child.get("tempo")) or bpm
                 if not is_accent:
                     velocity = values.sound_velocity(child.get("dynamics")) or velocity
             elif child.get("sound") == "yes":

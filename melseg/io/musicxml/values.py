@@ -8,9 +8,10 @@ from functools import lru_cache
 from melseg.core.context import Key
 from melseg.core.errors import ReadError
 from melseg.core.part import Mark
-from melseg.core.pitch import LETTER_SEMITONES, MODE_FIFTHS, midi_pitch, spell
+from melseg.core.pitch import LETTER_SEMITONES, midi_pitch, spell
 from melseg.io.repeats import SignKind
-from melseg.io.xml_tree import Element, whole_numbers
+from melseg.io.signatures import added_metre, key_in_mode, transposed_fifths
+from melseg.io.xml_tree import Element, optional_number, whole_numbers
 
 _NOTE_TYPES = ("maxima", "long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd")
 _QUARTERS = {
@@ -29,7 +30,6 @@ _ARTICULATIONS = {
     "detached-legato": int(Mark.TENUTO | Mark.STACCATO),
 }
 _SLURS = {"start": int(Mark.SLUR_START), "stop": int(Mark.SLUR_STOP)}
-_MODE_SYNONYMS = {"ionian": "major", "aeolian": "minor"}
 _SOUND_SIGNS: dict[str, SignKind] = {
     "segno": "segno",
     "coda": "coda",
@@ -44,17 +44,6 @@ _JUMP_WORDS: dict[SignKind, str] = {
     "to_coda": r"(to|al|alla) coda\b",
     "fine": r"fine\.?$",
 }
-_LARGEST = 1e12
-
-
-@lru_cache(maxsize=1024)
-def optional_number(text: str | None) -> float | None:
-    """The number in `text`, or None if there is none."""
-    try:
-        value = float(text or "")
-    except ValueError:
-        return None
-    return value if abs(value) < _LARGEST else None
 
 
 def number(text: str | None, tag: str) -> float:
@@ -126,24 +115,16 @@ def time_signature(time: Element) -> tuple[int, int]:
     """The numerator and denominator of a <time>; added metres are summed; free time is 0."""
     counts = [sum(whole_numbers(beats.text)) for beats in time.iterchildren("beats")]
     units = [sum(whole_numbers(unit.text)) for unit in time.iterchildren("beat-type")]
-    if not 0 < len(counts) == len(units) <= 16 or not all(units):
-        return 0, 4
-    common = math.lcm(*units)
-    return sum(count * common // unit for count, unit in zip(counts, units, strict=True)), common
+    return added_metre(counts, units)
 
 
-def key_signature(key: Element, transposed_fifths: int) -> Key:
+def key_signature(key: Element, moved_fifths: int) -> Key:
     """A <key> as it sounds, from time 0."""
     texts = {child.tag: child.text for child in key}
     fifths = optional_number(texts.get("fifths"))
     if fifths is None:
         return Key(0.0)
-    signature = int(fifths) + transposed_fifths
-    mode = (texts.get("mode") or "").strip().lower()
-    mode = _MODE_SYNONYMS.get(mode, mode)
-    if mode not in MODE_FIFTHS:
-        return Key(0.0, signature)
-    return Key(0.0, signature, signature + MODE_FIFTHS[mode], mode)
+    return key_in_mode(int(fifths) + moved_fifths, texts.get("mode"))
 
 
 def transposition(transpose: Element) -> tuple[float, int]:
@@ -151,10 +132,7 @@ def transposition(transpose: Element) -> tuple[float, int]:
     chromatic = number(transpose.findtext("chromatic") or "0", "chromatic")
     diatonic = optional_number(transpose.findtext("diatonic"))
     octaves = number(transpose.findtext("octave-change") or "0", "octave-change")
-    fifths = 7 * round(chromatic) - 12 * int(diatonic or 0)
-    if diatonic is None or abs(fifths) > 12:
-        fifths = (fifths + 5) % 12 - 5
-    return chromatic + 12 * octaves, fifths
+    return chromatic + 12 * octaves, transposed_fifths(chromatic, diatonic)
 
 
 def metronome_bpm(metronome: Element) -> float | None:
