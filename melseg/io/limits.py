@@ -16,7 +16,6 @@ MAX_NOTES = 2_000_000  # in one score, after unfolding repeats
 MAX_PARTS = 1000
 MAX_TUNE_CHARACTERS = 10_000_000  # ABC and EsAC
 MAX_XML_NODES = 5_000_000  # elements and attributes, which take some 300 bytes each in memory
-MAX_MEI_EVENTS = 200_000  # music21 takes a hundred times as long over a note as our own readers
 MAX_RESTING_BARS = 10_000  # written as one sign
 
 

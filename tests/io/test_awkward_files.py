@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 
 import melseg
-from melseg.io import archive, limits, mei, table, xml_tree
+from melseg.io import archive, limits, table, xml_tree
 from melseg.io.abc import book
 from melseg.io.midi import chunks
 from tests.io.abc_corpus import CORPUS
@@ -30,11 +30,6 @@ def musicxml(octave=4, duration=1, parts=1):
     note = f"<pitch><step>C</step><octave>{octave}</octave></pitch><duration>{duration}</duration>"
     bar = f"<measure><attributes><divisions>1</divisions></attributes><note>{note}</note></measure>"
     return f"<score-partwise>{f'<part>{bar}</part>' * parts}</score-partwise>"
-
-
-def mei_notes(count):
-    notes = '<note pname="c" oct="4" dur="4"/>' * count
-    return f"<mei><music><score><measure>{notes}</measure></score></music></mei>"
 
 
 def short(value):
@@ -131,7 +126,6 @@ def test_refusals(saved, content, message):
         (table, "MAX_NOTES", HEADER + "0,1,60\n" * 7, "rows"),
         (chunks, "MAX_NOTES", midi("00ff010161" * 3, "00ff010161" * 3), "meta events"),
         (xml_tree, "MAX_XML_NODES", musicxml(), "XML elements"),
-        (mei, "MAX_MEI_EVENTS", mei_notes(6), "notes and rests"),
         (book, "MAX_TUNE_CHARACTERS", "X:1\nK:C\nC", "characters"),
     ],
     ids=short,
