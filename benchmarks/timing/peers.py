@@ -21,7 +21,7 @@ import melseg
 from benchmarks.midi_files import through_midi, write_midi
 from benchmarks.tables import print_table
 from benchmarks.timing.clock import python, seconds
-from benchmarks.timing.inputs import essen, long_line
+from benchmarks.timing.inputs import essen, long_line, music
 from melseg.detectors import DEFAULT_DETECTOR
 
 AMADS_SCRIPT = """
@@ -66,10 +66,11 @@ def midi_jobs(scratch: Path) -> Iterator[Row]:
     ours = rate(notes, lambda: list(melseg.segment_all(melodies, "lbdm")), runs=5)
     yield "LBDM and picking, tunes in memory", ours, "AMADS, no picking", amads
 
-    count, one = len(melodies[0]), melodies[0].source
-    ours = rate(count, partial(python, "-m", "melseg", "segment", one), runs=7)
-    amads = rate(count, partial(python, "-c", AMADS_SCRIPT, one), runs=7)
-    yield "`melseg segment` on one tune, whole process", ours, "AMADS LBDM", amads
+    for label, some in (("one tune", melodies[:1]), ("2,000 files", melodies[:8000:4])):
+        count, files = sum(map(len, some)), [melody.source for melody in some]
+        ours = rate(count, partial(python, "-m", "melseg", "segment", *files, "-f", "jsonl"), 7)
+        amads = rate(count, partial(python, "-c", AMADS_SCRIPT, *files), runs=7)
+        yield f"`melseg segment` on {label}, both with start-up", ours, "AMADS LBDM", amads
 
     write_midi(line := long_line(melodies, 20_000), path := scratch / "long.mid")
     amads = rate(len(line), lambda: boundary(read_score(str(path), flatten=True)), runs=1)
@@ -79,7 +80,6 @@ def midi_jobs(scratch: Path) -> Iterator[Row]:
 
 
 def reading_jobs(scratch: Path, data: Path) -> Iterator[Row]:
-    parse_with_music21 = partial(music21.converter.parse, forceSource=True, storePickle=False)
     for label, name, suffix, every, load in [
         ("kern, folk tunes", "mtc-fs-inst", ".krn", 90, partitura.load_kern),
         ("kern, chorales", "bach-chorales", ".krn", 8, partitura.load_kern),
@@ -89,17 +89,29 @@ def reading_jobs(scratch: Path, data: Path) -> Iterator[Row]:
         with ZipFile(data / f"{name}.zip") as archive:
             members = sorted(m for m in archive.namelist() if m.endswith(suffix) and "GPR" not in m)
             paths = [archive.extract(member, scratch / name) for member in members[::every]]
-        paths = [path for path in paths if works(load, path)]
-        melodies = list(melseg.read_all(paths))
-        notes = sum(len(melody) + sum(map(len, melody.accompaniment)) for melody in melodies)
-        ours = rate(notes, partial(lambda files: list(melseg.read_all(files)), paths), runs=5)
-        for peer, parse in [("partitura", load), ("music21", parse_with_music21)]:
-            theirs = rate(
-                notes, partial(lambda f, files: list(map(f, files)), parse, paths), runs=2
-            )
-            yield f"Reading {label}", ours, peer, theirs
+        yield from (rows := list(reading(label, paths, load)))
         if name == "mtc-fs-inst":
-            yield idyom_job(kern_rate_of_music21=theirs)
+            yield idyom_job(kern_rate_of_music21=rows[-1][-1])
+
+
+def converted_jobs(scratch: Path) -> Iterator[Row]:
+    """Formats of which there is no corpus, so Essen tunes are written in them."""
+    for label, load in (("MEI", partitura.load_mei), ("ABC", None)):
+        paths = sorted(map(str, music(scratch, "corpus", label.lower()).iterdir()))[::4]
+        yield from reading(label, paths, load)
+
+
+def reading(label: str, paths: list[str], load: Callable[[str], object] | None) -> Iterator[Row]:
+    """Beside partitura's `load`, if it has one, on the files that it can read; then music21."""
+    peers = {"partitura": load} if load else {}
+    peers["music21"] = partial(music21.converter.parse, forceSource=True, storePickle=False)
+    paths = [path for path in paths if load is None or works(load, path)]
+    melodies = list(melseg.read_all(paths))
+    notes = sum(len(melody) + sum(map(len, melody.accompaniment)) for melody in melodies)
+    ours = rate(notes, lambda: list(melseg.read_all(paths)), runs=5)
+    for peer, parse in peers.items():
+        theirs = rate(notes, lambda parse=parse: list(map(parse, paths)), runs=2)
+        yield f"Reading {label}", ours, peer, theirs
 
 
 def idyom_job(kern_rate_of_music21: float) -> Row:
@@ -130,7 +142,7 @@ def cells(row: Row) -> list[str]:
 
 
 def report(scratch: Path) -> None:
-    rows = midi_jobs(scratch)
+    rows = chain(midi_jobs(scratch), converted_jobs(scratch))
     if data := os.environ.get("MELSEG_DATA"):
         rows = chain(rows, reading_jobs(scratch, Path(data, "data").resolve()))
     header = ["Job", "melseg, notes/s", "Peer", "Peer, notes/s", "Times as fast"]
