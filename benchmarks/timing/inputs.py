@@ -36,7 +36,7 @@ def phrased(size: str) -> list[melseg.Segmentation]:
     chosen = {
         "tune": tunes[:1],
         "corpus": tunes[:: len(tunes) // CORPUS_TUNES][:CORPUS_TUNES],
-        "line": [long_line(tunes, LINE_NOTES)],
+        "line": [long_line(tunes[::20], LINE_NOTES)],
     }
     return list(melseg.segment_all(chosen[size]))
 

@@ -114,7 +114,9 @@ def test_listing_and_segmenting_import_nothing_heavy():
     script = f"""
 import sys, melseg
 [melseg.get_detector(name) for name in melseg.detector_names()]
-melseg.segment(melseg.read({str(EXAMPLES / "ode-to-joy.mid")!r}))
+melseg.segment(tune := melseg.read({str(EXAMPLES / "ode-to-joy.mid")!r}))
+played = tune.replace(onset=tune.onset * 1.137)
+list(melseg.segment_all([tune, played] * 500))
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
