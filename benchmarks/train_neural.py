@@ -3,13 +3,16 @@
     pip install ".[train,jazz]"
     MELSEG_DATA=../shared python -m benchmarks.train_neural
 
-It trains the phrase network, then the subphrase and section networks from it; `--levels-only`
-does just the second step. With `--leave-out CORPUS -o FILE` it saves a phrase model that has
-never met that corpus, for `benchmarks.accuracy` to score.
+It trains two networks side by side, distils them into the phrase network, and then trains the
+subphrase and section networks from that; `--levels-only` does just the last step. With `-o FILE`
+it trains and saves only the first network: with `--leave-out CORPUS`, one that has never met that
+corpus, for `benchmarks.accuracy` to score.
 """
 
 import argparse
+import multiprocessing
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import torch
@@ -23,7 +26,7 @@ from melseg.corpus.folds import without_relatives
 from melseg.detectors.base import State
 from melseg.detectors.learned.neural.detector import SHIPPED, Neural
 from melseg.detectors.learned.neural.examples import Example, examples_of
-from melseg.detectors.learned.neural.exchange import export, network_with, new_network
+from melseg.detectors.learned.neural.exchange import export, network_with, new_network, weights_of
 from melseg.detectors.learned.neural.fitting import state_of
 from melseg.detectors.learned.neural.training import Schedule, train
 from melseg.detectors.learned.neural.windows import LONGEST
@@ -31,20 +34,22 @@ from melseg.detectors.saving import unnest
 
 #: A corpus, which of its melodies, and their share of the notes that training sees.
 MIXTURE: list[tuple[str, Callable[[melseg.Melody], bool], float]] = [
-    ("essen", lambda melody: not melody.id.startswith("han"), 0.33),
-    ("essen", lambda melody: melody.id.startswith("han"), 0.04),
+    ("essen", lambda melody: not melody.id.startswith("han"), 0.35),
+    ("essen", lambda melody: melody.id.startswith("han"), 0.05),
     ("mtc", lambda melody: melody.lyrics is not None, 0.35),
-    ("mtc", lambda melody: melody.lyrics is None, 0.15),
-    ("weimar-jazz", lambda _: True, 0.06),
+    ("mtc", lambda melody: melody.lyrics is None, 0.14),
+    ("weimar-jazz", lambda _: True, 0.04),
     ("makam", lambda _: True, 0.06),
     ("gttm", lambda _: True, 0.01),
 ]
 NEVER_TRAINED_ON = ("chorales", "ismir2020-erk", "ismir2020-chorales")
-SCHEDULE = Schedule(steps=22_000, learning_rate=0.005, weight_decay=0.16)
+SCHEDULE = Schedule(steps=36_000, learning_rate=0.005, weight_decay=0.25)
+SECOND_TEACHER = SCHEDULE._replace(steps=11_000, seed=1)
+DISTILLING = Schedule(steps=4000, learning_rate=0.002, weight_decay=0.1, dropout=0.03, seed=2)
 #: The corpus that teaches each further level, and for how long.
 LEVELS = {
-    "subphrase": ("gttm", Schedule(150, 1500, 0.0015, 0.15, plain_share=0.3)),
-    "section": ("pop909", Schedule(1500, 3000, 0.003, 0.1, plain_share=0.3)),
+    "subphrase": ("gttm", Schedule(150, 1500, 0.0015, 0.15, dropout=0.2, plain_share=0.3)),
+    "section": ("pop909", Schedule(1500, 3000, 0.003, 0.1, dropout=0.2, plain_share=0.3)),
 }
 MEAN_EXCERPT = 0.7 * LONGEST
 
@@ -75,11 +80,34 @@ def weighted_examples(corpora: dict[str, melseg.Corpus]) -> list[Example]:
     return examples
 
 
-def train_phrases(examples: list[Example], steps: int) -> State:
-    network = new_network()
-    with Progress("Phrases") as progress, listening(progress):
-        train(network, examples, SCHEDULE._replace(steps=steps))
+def train_teacher(examples: list[Example], schedule: Schedule, is_shown: bool = True) -> State:
+    torch.set_num_threads(1)
+    network = new_network(schedule.seed)
+    with Progress("Phrases", is_wanted=is_shown) as progress, listening(progress):
+        train(network, examples, schedule)
+    return weights_of(network)
+
+
+def distil(examples: list[Example], teachers: list[State]) -> State:
+    """Two networks are better calibrated than one; this gives most of that at the cost of one."""
+    network = network_with(teachers[0])
+    with Progress("Distilling") as progress, listening(progress):
+        train(network, examples, DISTILLING, list(map(network_with, teachers)))
     return state_of(network)
+
+
+def train_phrases(examples: list[Example]) -> State:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        second = pool.submit(train_teacher, examples, SECOND_TEACHER, is_shown=False)
+        teachers = [train_teacher(examples, SCHEDULE), second.result()]
+    return distil(examples, teachers)
+
+
+def ship_phrases(state: State) -> None:
+    with atomic_write(SHIPPED / "phrase.onnx", binary=True) as file:
+        file.write(state.pop("graph").tobytes())
+    with atomic_write(SHIPPED / "weights.npz", binary=True) as file:
+        np.savez_compressed(file, **state)
 
 
 def ship_levels(corpora: dict[str, melseg.Corpus]) -> None:
@@ -96,13 +124,13 @@ def ship_levels(corpora: dict[str, melseg.Corpus]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--steps", type=int, default=SCHEDULE.steps)
+    parser.add_argument("--steps", type=int)
     parser.add_argument("--levels-only", action="store_true")
     parser.add_argument("--leave-out", choices=sorted({name for name, _, _ in MIXTURE}))
     parser.add_argument("-o", "--output", help="save a model here; leave the shipped one alone")
     arguments = parser.parse_args()
-    if arguments.leave_out and not arguments.output:
-        parser.error("--leave-out needs -o")
+    if (arguments.leave_out or arguments.steps) and not arguments.output:
+        parser.error("--leave-out and --steps need -o")
 
     torch.set_num_threads(1)  # a second gains little, and would change the rounding
     corpora = training_corpora()
@@ -110,16 +138,15 @@ def main() -> None:
     examples = weighted_examples(corpora)
     if arguments.output:
         detector = Neural()
-        detector.restore(train_phrases(examples, arguments.steps))
+        weights = train_teacher(
+            examples, SCHEDULE._replace(steps=arguments.steps or SCHEDULE.steps)
+        )
+        detector.restore(state_of(network_with(weights)))
         detector.seen = np.unique(fingerprints(example.melody for example in examples))
         detector.save(arguments.output)
         return
     if not arguments.levels_only:
-        state = train_phrases(examples, arguments.steps)
-        with atomic_write(SHIPPED / "phrase.onnx", binary=True) as file:
-            file.write(state.pop("graph").tobytes())
-        with atomic_write(SHIPPED / "weights.npz", binary=True) as file:
-            np.savez_compressed(file, **state)
+        ship_phrases(train_phrases(examples))
     ship_levels(corpora)
 
 

@@ -67,6 +67,7 @@ def exports() -> Iterator[Job]:
         "`view`, a page",
         "view IN -d lbdm -o OUT.html",
         lambda path, _: list(map(melseg.page, results(path, "lbdm"))),
+        sizes=["tune", "line"],
     )
     for name in ("svg", "png", "pdf"):
         command, draw = f"view IN -d lbdm -o OUT.{name}", partial(_draw, f".{name}")

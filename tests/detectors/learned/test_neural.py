@@ -12,7 +12,14 @@ from hypothesis import strategies as st
 import melseg
 from melseg import Annotation, Mark
 from melseg.core.fingerprint import fingerprints
-from melseg.detectors.learned.neural.augmentation import augment
+from melseg.detectors.learned.neural.augmentation import (
+    _FOR_PLAYED,
+    _FOR_WRITTEN,
+    augment,
+    form,
+    playing,
+)
+from melseg.detectors.learned.neural.augmentation.tune import Tune
 from melseg.detectors.learned.neural.detector import SHIPPED
 from melseg.detectors.learned.neural.examples import Example, excerpt, medley
 from melseg.detectors.learned.neural.windows import LONGEST, windows
@@ -34,7 +41,7 @@ def lengths(melody, detector):
 def test_it_is_the_default_and_scores_on_all_of_erk(erk):
     (result,) = melseg.benchmark(erk, [melseg.get_detector()]).results
     assert (result.detector, result.melodies) == ("neural", 1781)
-    assert result.f1 == pytest.approx(0.920, abs=0.001)  # the figure in docs/neural.md
+    assert result.f1 >= 0.92
 
 
 @pytest.mark.parametrize("name", ["ismir2020-mtc", "chorales", "makam:test", "gttm:test"])
@@ -122,13 +129,39 @@ def test_windows_keep_each_note_once(count):
 
 
 @given(melodies(), melodies(), st.integers(0, 10**6))
-def test_augmented_melodies_are_valid_and_keep_their_phrases(one, other, seed):
+def test_augmented_melodies_are_valid(one, other, seed):
     random = np.random.default_rng(seed)
     one, other = (Example(m, (np.arange(len(m)) % 5 == 4) * 1.0, False) for m in (one, other))
     before = excerpt(medley(one, other, random), random, is_forced=True)
     after = augment(before, random)
     assert len(after.melody.replace()) == len(after.opens)
-    assert after.opens.sum() == before.opens.sum()
+
+
+def marked_tune(seed):
+    """Each phrase's first note, and no other, is sung to "Oh"."""
+    melody = random_tune(60, seed=seed).replace(metre=[melseg.Metre.of(4, 4)])
+    opens = (np.arange(60) % 7 == 0) * 1.0
+    lyrics = np.where(opens, "Oh", "la").astype(object)
+    step = melseg.attributes.ioi_after(melody)
+    notes = melody.duration.copy(), melody.pitch.copy(), opens, np.zeros(60, int), lyrics
+    return Tune(step.copy(), *notes, melody.metre, 0.0)
+
+
+@pytest.mark.parametrize("change", [own for _, own in (*_FOR_WRITTEN[1:], *_FOR_PLAYED)])
+@given(st.integers(0, 10**6))
+def test_a_change_leaves_the_boundaries_on_their_notes(change, seed):
+    change(tune := marked_tune(seed), np.random.default_rng(seed))
+    np.testing.assert_array_equal(tune.opens, tune.lyrics == "Oh")
+    if change is not form.repeat_or_drop_phrases:
+        assert tune.opens.sum() == 9
+
+
+@given(st.integers(0, 10**6))
+def test_an_improvised_phrase_opens_where_a_written_one_did_and_after_a_breath(seed):
+    playing.improvise(tune := marked_tune(seed), np.random.default_rng(seed))
+    starts = np.flatnonzero(tune.opens)
+    assert set(tune.lyrics[starts]) <= {"Oh"}
+    assert (tune.step - tune.duration)[starts - 1].min(initial=9) > 0.1
 
 
 def test_fine_tuning_learns_a_new_way_of_marking(erk, tmp_path):

@@ -22,7 +22,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 _MOST_FOR_ONE_BOUNDARY = 1.2
 _NEARLY_SURE = 0.99
 _NOTES_GATHERED = 4
-_TEMPERATURE = 1.2  # the network is this much too sure of melodies held out in training
+_TEMPERATURE = 1.15  # the network is this much too sure of melodies held out in training
 _SUREST = 30.0  # log-odds beyond this would round to a probability of 1
 
 

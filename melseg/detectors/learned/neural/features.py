@@ -43,6 +43,7 @@ def features(notes: Batch) -> Features:
     bar_columns, bar_lags = _bars_apart(notes, gap, unit)
     columns = [
         *_rhythm(notes, gap, unit),
+        *_prominence(notes, gap),
         *_pitch(notes),
         *_place_in_piece(notes),
         *_place_in_cycles(notes, gap, unit),
@@ -97,6 +98,23 @@ def _local_mean(notes: Batch, values: Floats, reach: int) -> Floats:
     return (total[high] - total[low] + values[low]) / (high - low + 1)
 
 
+def _prominence(notes: Batch, gap: Floats) -> _Columns:
+    """How each gap and silence compares with the largest among the 4, 8 and 16 on either side."""
+    usual = np.exp(notes.spread(notes.mean(np.log(attributes.ioi_after(notes)))))
+    rest = attributes.rest(notes) / usual
+    silence = np.log(rest + 0.25)
+    columns: _Columns = [silence]
+    columns += [notes.spread(np.log(notes.mean(rest > long) + 0.01) + 3) for long in (1, 2.5)]
+    for values in (gap.astype(np.float32), silence.astype(np.float32)):
+        for shift in (notes.previous, notes.following):
+            largest = shift(values, fill=3)
+            for reach in (1, 2, 4, 8):
+                largest = np.maximum(largest, shift(largest, reach, fill=-2))
+                if reach > 1:
+                    columns.append(np.tanh(values - largest))
+    return columns
+
+
 def _pitch(notes: Batch) -> _Columns:
     pitch = notes.pitch
     return [
@@ -134,10 +152,11 @@ def _place_in_cycles(notes: Batch, gap: Floats, unit: Floats) -> _Columns:
     to_last, to_end = last - bars, np.floor(last + 1.02) - bars
     slot = np.rint(bars * _SLOTS_PER_BAR).astype(np.int64)
     log_length = np.log(attributes.ioi_after(notes) / unit).clip(-3, 3)
+    is_written = notes.spread(attributes.is_on_grid(notes))  # else the metre and unit mean nothing
     columns: _Columns = [
         np.log(bar / unit) - 1.5,
-        np.rint(bar * 4) % 3 == 0,
-        attributes.bar_places(notes).is_notated,
+        is_written & (np.rint(bar * 4) % 3 == 0),
+        is_written & attributes.bar_places(notes).is_notated,
         attributes.ioi(notes) / bar,
         np.log1p(np.minimum(last, 64)) - 2.5,
         *(wave for cycle in (4, 3, 2, 1, 1 / 2, 1 / 3) for wave in _waves(bars / cycle)),

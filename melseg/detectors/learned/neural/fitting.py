@@ -28,7 +28,7 @@ def fit_network(start: State | None, corpus: Corpus, epochs: float, seed: int) -
     notes = sum(len(example.melody) for example in examples)
     steps = round(epochs * max(notes / _NOTES_PER_STEP, _STEPS_PER_EPOCH_AT_LEAST))
     # Half of the melodies stay as they are: the user's next files will be like these.
-    schedule = Schedule(steps, _NOTES_PER_STEP, plain_share=0.5, seed=seed)
+    schedule = Schedule(steps, _NOTES_PER_STEP, dropout=0.2, plain_share=0.5, seed=seed)
     if start is None:
         network = new_network(seed)
     else:

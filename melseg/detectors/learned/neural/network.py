@@ -15,18 +15,19 @@ class Network(nn.Module):
     log-odds that a note opens a phrase, and two outputs that only help training.
     """
 
-    def __init__(
-        self, values: int, partners: int, width: int = 128, depth: int = 3, dropout: float = 0.2
-    ) -> None:
+    def __init__(self, values: int, partners: int, width: int = 128, depth: int = 3) -> None:
         super().__init__()
         self.embed_values = nn.Linear(values, width)
         self.embed_symbols = nn.Embedding(sum(SYMBOL_COUNTS), width)
         nn.init.normal_(self.embed_symbols.weight, std=0.15)
         self.readers = nn.ModuleList(_Reader(width) for _ in range(depth))
         self.comparers = nn.ModuleList(_Comparer(width, partners) for _ in range(depth - 1))
-        self.dropout = _SequenceDropout(dropout)
-        self.input_dropout = _SequenceDropout(dropout / 3)
+        self.dropout = _SequenceDropout()
+        self.input_dropout = _SequenceDropout()
         self.head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3))
+
+    def set_dropout(self, share: float) -> None:
+        self.dropout.share, self.input_dropout.share = share, share / 3
 
     def forward(self, values: Tensor, symbols: Tensor, partners: Tensor, is_note: Tensor) -> Tensor:
         mask = is_note.unsqueeze(-1)
@@ -82,9 +83,7 @@ class _Comparer(nn.Module):
 class _SequenceDropout(nn.Module):
     """One mask for all the notes of a melody: drawing one a note would slow training by a third."""
 
-    def __init__(self, share: float) -> None:
-        super().__init__()
-        self.share = share
+    share = 0.0
 
     def forward(self, state: Tensor) -> Tensor:
         if not self.training:

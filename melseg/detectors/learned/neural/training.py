@@ -11,11 +11,11 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from melseg.core.batch import Batch
+from melseg.core.batch import Batch, in_batches
 from melseg.core.progress import report_progress
 from melseg.detectors.learned.neural.augmentation import augment
 from melseg.detectors.learned.neural.examples import Example, excerpt, medley
-from melseg.detectors.learned.neural.features import features
+from melseg.detectors.learned.neural.features import Features, features
 from melseg.detectors.learned.neural.network import Network
 from melseg.detectors.learned.neural.sequences import blocks
 
@@ -32,6 +32,7 @@ class Schedule(NamedTuple):
     notes_per_step: int = 3000
     learning_rate: float = 0.004
     weight_decay: float = 0.05
+    dropout: float = 0.1
     plain_share: float = 0.0  #: of the melodies, shown exactly as they are
     seed: int = 0
 
@@ -40,9 +41,14 @@ def train(
     network: Network,
     examples: Sequence[Example],
     schedule: Schedule,
+    teachers: Sequence[Network] = (),
 ) -> None:
-    """Train `network` in place. The rate rises briefly, then falls in a line to 0."""
+    """Train `network` in place. The rate rises briefly, then falls in a line to 0.
+
+    With `teachers`, it learns their mean log-odds of a boundary in place of the annotations.
+    """
     optimisers = _optimisers(network, schedule)
+    network.set_dropout(schedule.dropout)
     network.train()
     with torch.random.fork_rng():
         torch.manual_seed(schedule.seed)
@@ -53,6 +59,8 @@ def train(
             rate = schedule.learning_rate * min(progress / _WARM_UP_SHARE, 1 - progress)
             with torch.autocast("cpu", torch.bfloat16, enabled=_has_fast_bfloat16()):
                 outputs = network(*inputs)
+                if teachers:
+                    targets[0] = _opinion(teachers, inputs)
             (_loss(outputs.float(), *targets) / schedule.notes_per_step).backward()  # type: ignore[no-untyped-call]
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             for optimiser in optimisers:
@@ -61,6 +69,12 @@ def train(
                 optimiser.zero_grad()
             report_progress(step + 1, schedule.steps)
     network.eval()
+
+
+@torch.no_grad()
+def _opinion(teachers: Sequence[Network], inputs: list[Tensor]) -> Tensor:
+    odds = torch.stack([teacher.eval()(*inputs)[..., 0].float() for teacher in teachers])
+    return odds.mean(dim=0).sigmoid()
 
 
 def _has_fast_bfloat16() -> bool:
@@ -103,7 +117,10 @@ def _steps(
         ]
         notes = Batch([example.melody for example in varied])
         opens = np.concatenate([example.opens for example in varied]).astype(np.float32)
-        found, distances = features(notes), _distances(notes, opens >= 0.5)
+        found = Features(
+            *map(np.concatenate, zip(*map(features, in_batches(notes.melodies)), strict=True))
+        )
+        distances = _distances(notes, opens >= 0.5)
         ready = list(blocks(notes, schedule.notes_per_step))
         for index in random.permutation(len(ready)):
             block = ready[index]
