@@ -41,7 +41,7 @@ class Draft:
         self._text = text
         self._journal = journal
         self._layout = layout
-        self._command = f"{__version__} {command}"
+        self._command_digest = hashlib.sha256(_encoded(f"{__version__} {command}")).hexdigest()[:32]
         self._results = 0
 
     @property
@@ -93,7 +93,7 @@ class Draft:
         return Done(list(map(MelsegError, errors)), set(fruitful))
 
     def _digest(self, files_checksum: int) -> str:
-        return hashlib.sha256(_encoded(f"{self._command} {files_checksum}")).hexdigest()[:32]
+        return f"{self._command_digest} {files_checksum}"
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Cut the files under some paths into chunks, and run a task over the melodies of a chunk."""
 
-import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -111,10 +110,12 @@ def with_contents(chunk: Chunk) -> _OpenChunk:
 
 
 def checksum(files: _OpenChunk) -> int:
-    """Changes with any file's name or contents. Those of a chunk's parts add up to its own."""
-    return sum(
-        zlib.crc32(_data(found), zlib.crc32(os.fsencode(found.source))) for _, found in files
-    )
+    """Changes with any file's name, contents or error. Those of a chunk's parts add up to it."""
+    total = 0
+    for _, found in files:
+        about = found.source if isinstance(found, Input) else str(found)
+        total += zlib.crc32(_data(found), zlib.crc32(about.encode(errors="backslashreplace")))
+    return total
 
 
 def _data(found: Input | ReadError) -> bytes:
